@@ -35,7 +35,8 @@ type Launch struct {
 type Created struct {
 	Job
 	// Live is the job as the API server stored it or, if it was taken over, as it was then.
-	Live *kube.Object
+	Live      *kube.Object
+	TakenOver bool
 	// Unfinished says that the next create may take the job over, until FinishCreate is called.
 	Unfinished bool
 	// Replaced says why a job of the same name was deleted to make way, if one was.
@@ -85,6 +86,7 @@ func Create(ctx context.Context, c *kube.Client, launch Launch) (created Created
 			return own(live), nil
 		case launch.mayTakeOver(ctx, c, live):
 			if live, err = jobOf(c, live).takeOver(ctx, marked); err == nil {
+				created.TakenOver = true
 				return own(live), nil
 			}
 		case givenUp(live):

@@ -36,7 +36,7 @@ type run struct {
 	Resolved *job.Resolved  `tf:"resolved,computed" doc:"The job's pods and where they may run, known at plan with no cluster."`
 	Status   *jobrun.Status `tf:"status,computed" doc:"What the cluster reported at the last refresh."`
 
-	// rendering is what objects last made of the arguments. Resolving and refreshing the job need it again.
+	// rendering is what objects last made of the arguments. Resolving, creating and refreshing the job need it again.
 	rendering *job.Rendering
 }
 
@@ -117,7 +117,7 @@ func (m *run) status() jobrun.Status { return *cmp.Or(m.Status, &jobrun.Status{}
 
 // stamp is the same for the same run: what runs, and the triggers that would run it again.
 func (m *run) stamp() string {
-	return digest(job.StoredFingerprint(job.Render(&m.Arguments, &finding.Report{})), meta.Overlay(m.RerunTriggers))
+	return digest(job.StoredFingerprint(m.rendering.Object), meta.Overlay(m.RerunTriggers))
 }
 
 func digest(texts ...any) string {

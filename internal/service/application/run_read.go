@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubeflow/spark-operator/v2/api/v1beta2"
 
-	"terraform-provider-spark/internal/base/finding"
 	"terraform-provider-spark/internal/base/meta"
 	"terraform-provider-spark/internal/client/jobrun"
 	"terraform-provider-spark/internal/client/kube"
@@ -99,6 +98,6 @@ func (m *run) hashOf(live *kube.Object) string {
 		return ""
 	}
 	jobrun.Unpark(app)
-	job.UndoAdmission(app, job.Submitted{Rendered: job.Render(&m.Arguments, &finding.Report{})})
+	job.UndoAdmission(app, job.Submitted{Rendered: m.rendering.Object})
 	return specHash(app)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/kubeflow/spark-operator/v2/api/v1beta2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"terraform-provider-spark/internal/base/finding"
@@ -50,7 +51,7 @@ func (runWriter) Create(ctx context.Context, c *kube.Client, m *run, wanted life
 		err = jobrun.PutFiles(ctx, c, launch.Files, created.Live)
 	}
 	if err == nil {
-		err = m.start(ctx, created.Job, r)
+		err = m.start(ctx, created, r)
 	} else if !created.Unfinished {
 		return true, err
 	}
@@ -77,7 +78,11 @@ func (m *run) launch(wanted lifecycle.Rendered) jobrun.Launch {
 }
 
 // start pauses a new job if it is to be paused, and waits for it.
-func (m *run) start(ctx context.Context, owned jobrun.Job, r *finding.Report) error {
+func (m *run) start(ctx context.Context, created jobrun.Created, r *finding.Report) error {
+	if done, err := m.settleFromReply(ctx, created, r); done || err != nil {
+		return err
+	}
+	owned := created.Job
 	if m.paused() {
 		if err := owned.SetPaused(ctx, true); err != nil {
 			return err
@@ -93,6 +98,25 @@ func (m *run) start(ctx context.Context, owned jobrun.Job, r *finding.Report) er
 	return err
 }
 
+// settleFromReply ends a create that waits for nothing with the job as the API server stored it. It is not done
+// if a webhook has changed whether the job is paused, as Kueue's does when it gives a job the default queue.
+func (m *run) settleFromReply(ctx context.Context, created jobrun.Created, r *finding.Report) (done bool, err error) {
+	if created.Unfinished || created.TakenOver {
+		return false, nil
+	}
+	app, err := kube.As[v1beta2.SparkApplication](created.Live)
+	if err != nil {
+		return false, err
+	}
+	status, err := jobrun.ReadStatus(ctx, created.Client, app, nil)
+	if err != nil || status.Paused != m.paused() {
+		return false, err
+	}
+	m.Status = &status
+	m.warnOfUndercount(r)
+	return true, nil
+}
+
 func (m *run) wait(ctx context.Context, owned jobrun.Job, r *finding.Report) error {
 	var outcome jobrun.Outcome
 	var err error
@@ -105,20 +129,26 @@ func (m *run) wait(ctx context.Context, owned jobrun.Job, r *finding.Report) err
 	if outcome.EndedEarly {
 		r.Warnf(minRunningTime, "Job ended before min_running_time", "%s completed without an error, and does not run again. %s", m.ref(), jobrun.AwaitTermination)
 	}
-	status := outcome.Status
-	if status.State != "" {
-		m.Status = &status
+	if outcome.Status.State != "" {
+		m.Status = &outcome.Status
 	}
-	if err != nil || m.Resolved == nil {
+	if err != nil {
 		return err
 	}
 	if outcome.Warning != "" {
 		r.Warnf("queue", "Job is held back", "%s", outcome.Warning)
 	}
-	if shortfall := jobrun.Undercount(status, input.Quantities(&finding.Report{}, "", m.Resolved.TotalRequests)); shortfall != "" {
+	m.warnOfUndercount(r)
+	return nil
+}
+
+func (m *run) warnOfUndercount(r *finding.Report) {
+	if m.Resolved == nil {
+		return
+	}
+	if shortfall := jobrun.Undercount(m.status(), input.Quantities(&finding.Report{}, "", m.Resolved.TotalRequests)); shortfall != "" {
 		r.Warnf("queue", "Kueue reserved less than the job's pods request", "%s", shortfall)
 	}
-	return nil
 }
 
 // finishCreate marks the job as owned, and reports false if another apply took it over first.

@@ -194,4 +194,17 @@ resource "spark_application" "job" {
 		t.Fatalf("Kueue gave the job the labels %v", labels)
 	}
 	w.mustPlanNothing()
+
+	// In a queue, spec.suspend alone would not keep a job from starting.
+	proxy.SetFault(nil)
+	w.write(block + queues + c.withIdleDriver(`
+resource "spark_application" "paused" {
+  name     = "paused"
+  suspend  = true
+  wait_for = "none"
+}`)).apply().mustSucceed()
+	ofJob := "--selector=kueue.x-k8s.io/job-uid=" + string(c.application("paused").UID)
+	if active := c.kubectl("get", "workloads", ofJob, "--output=jsonpath={.items[*].spec.active}"); active != "false" {
+		t.Errorf("the suspended job's Workload has active = %q", active)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeflow/spark-operator/v2/api/v1beta2"
+
 	"terraform-provider-spark/internal/testing/faultproxy"
 )
 
@@ -44,6 +46,27 @@ resource "spark_application" "job" {
 	if !slices.Equal(got, want) {
 		t.Errorf("a refresh made the requests %q, want %q", got, want)
 	}
+}
+
+func TestCreateThatWaitsForNothingCostsOneRequest(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	proxy, block := c.proxy()
+	w := c.workspace(block + c.withIdleDriver(`
+resource "spark_application" "job" {
+  name     = "job"
+  suspend  = true
+  wait_for = "none"
+}`))
+	w.apply().mustSucceed()
+	if requests := proxy.Requests(); len(requests) != 1 || requests[0].Method != http.MethodPost {
+		t.Errorf("the apply made the requests %v, want only the create", requests)
+	}
+	live := c.awaitState("job", v1beta2.ApplicationStateSuspended)
+	if got := w.state().value(theJob, "status.uid"); got != string(live.UID) {
+		t.Errorf("the state has the UID %q, and the job %q", got, live.UID)
+	}
+	w.mustPlanNothing()
 }
 
 func TestLogsAreWrittenWhenAskedFor(t *testing.T) {
