@@ -20,13 +20,11 @@ func main() {
 	address := flag.String("address", "terraform.local/local/spark", "with -debug, the source address that the configuration uses")
 	flag.Parse()
 
-	var options []tf6server.ServeOpt
-	if *debug {
-		options = append(options, tf6server.WithManagedDebug())
-	} else {
+	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(version) }
+	if !*debug {
 		provider.TuneProcess()
-	}
-	if err := tf6server.Serve(*address, func() tfprotov6.ProviderServer { return provider.NewServer(version) }, options...); err != nil {
+		provider.Serve(*address, newServer)
+	} else if err := tf6server.Serve(*address, newServer, tf6server.WithManagedDebug()); err != nil {
 		log.Fatal(err)
 	}
 }
