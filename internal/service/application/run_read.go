@@ -3,6 +3,7 @@ package application
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kubeflow/spark-operator/v2/api/v1beta2"
@@ -25,7 +26,8 @@ func observeRun(ctx context.Context, c *kube.Client, m *run, live lifecycle.Live
 		return err
 	}
 	// The operator runs a job again on any edit of its spec, so one whose run is still the same has had none.
-	unedited := m.SpecHash != "" && status.Finished() && m.status().Finished() && status.ApplicationID == m.status().ApplicationID
+	sameRun := status.Finished() && m.status().Finished() && status.ApplicationID == m.status().ApplicationID
+	unedited := m.SpecHash != "" && (sameRun || m.isAsCreated(app))
 	m.Status = &status
 	m.noteIfUnfinished()
 	if !adopting {
@@ -78,12 +80,21 @@ func (m *run) keepOnlyEdits(app *v1beta2.SparkApplication, unedited bool) {
 	ttl := app.Spec.TimeToLiveSeconds
 	app.Spec = wanted.Spec
 	app.Spec.TimeToLiveSeconds = ttl
-	for _, key := range []string{meta.QueueLabel, meta.PriorityLabel} {
+	for _, key := range runLabels {
 		delete(app.Labels, key)
 		if value, set := wanted.Labels[key]; set {
 			app.Labels = meta.Overlay(app.Labels, map[string]string{key: value})
 		}
 	}
+}
+
+// runLabels are the labels that decide what runs.
+var runLabels = []string{meta.QueueLabel, meta.PriorityLabel}
+
+// isAsCreated saves hashing the state's own job if no one has written its spec, which the generation would count.
+func (m *run) isAsCreated(app *v1beta2.SparkApplication) bool {
+	relabelled := func(key string) bool { return app.Labels[key] != m.rendering.Object.Labels[key] }
+	return string(app.UID) == m.status().UID && app.Generation == 1 && !slices.ContainsFunc(runLabels, relabelled)
 }
 
 // specHash shows in plans. The UID, which does not, keeps a reader from testing guesses at a secret in the spec.
