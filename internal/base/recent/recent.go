@@ -12,8 +12,9 @@ const capacity = 32
 
 // Values holds the last few values that were put in. Its zero value is empty, and it is safe for concurrent use.
 type Values[V any] struct {
-	start sync.Once
-	cache *lru.Cache
+	start  sync.Once
+	cache  *lru.Cache
+	taking sync.Mutex
 }
 
 func (v *Values[V]) entries() *lru.Cache {
@@ -31,8 +32,10 @@ func (v *Values[V]) Get(key string) (value V, found bool) {
 	return value, found
 }
 
-// Take is Get for the last call that needs the value.
+// Take is Get for the last call that needs the value. No two calls take the same one.
 func (v *Values[V]) Take(key string) (value V, found bool) {
+	v.taking.Lock()
+	defer v.taking.Unlock()
 	defer v.entries().Remove(key)
 	return v.Get(key)
 }

@@ -85,7 +85,8 @@ type Kind[M any] struct {
 	HeldByFinalizer kube.API
 	FinalizerUsers  func(ctx context.Context, c *kube.Client, name string) (string, error)
 
-	refreshes recent.Values[refreshed[M]]
+	refreshes   recent.Values[refreshed[M]]
+	validations recent.Values[validated[M]]
 }
 
 // Object is one upstream Go object, or a local description of one, and where it goes.

@@ -61,7 +61,8 @@ func (k *Kind[M]) validate(config tftypes.Value) []finding.Finding {
 	if last, found := k.refreshes.Get(addressOf(m).id()); found && model.SameArguments[M](last.state, config) {
 		note(&r, last.checked)
 	} else {
-		k.check(m, &r)
+		apis := apisOf(k.check(m, &r))
+		k.validations.Put(addressOf(m).id(), validated[M]{config, m, apis, r})
 	}
 	return r.InvalidInput()
 }
@@ -88,13 +89,14 @@ func (x *managed[M]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequ
 func (k *Kind[M]) plan(ctx context.Context, c *kube.Client, config, state tftypes.Value) (planned tftypes.Value, replacing []finding.Path, findings []finding.Finding) {
 	r := &finding.Report{}
 	m := model.Decode[M](config, r)
-	edit := &Edit[M]{Report: r, Planned: m, state: state}
 	last, found := k.refreshes.Take(addressOf(m).id())
 	// The prior state then has the right `resolved`.
 	isAsRefreshed := found && model.SameArguments[M](last.state, config) && model.Equal[M](last.state, state)
 	apis := last.apis
 	if isAsRefreshed {
 		note(r, last.checked)
+	} else if done, found := k.validations.Take(addressOf(m).id()); found && model.Equal[M](done.config, config) {
+		m, apis, r = done.model, done.apis, &done.report
 	} else {
 		apis = apisOf(k.check(m, r))
 	}
@@ -102,6 +104,7 @@ func (k *Kind[M]) plan(ctx context.Context, c *kube.Client, config, state tftype
 		return config, nil, r.InvalidInput()
 	}
 
+	edit := &Edit[M]{Report: r, Planned: m, state: state}
 	switch {
 	case isAsRefreshed:
 		edit.Prior, edit.planned = last.model, state

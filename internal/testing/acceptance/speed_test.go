@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,6 +68,40 @@ resource "spark_application" "job" {
 		t.Errorf("the state has the UID %q, and the job %q", got, live.UID)
 	}
 	w.mustPlanNothing()
+}
+
+// A plan goes on from the validation of its job, which it finds by name.
+func TestPlansOfJobsWithOneNameStayApart(t *testing.T) {
+	t.Parallel()
+	const jobs = 30
+	plan := offlinePlan(t, fmt.Sprintf(`
+resource "spark_application" "job" {
+  count                 = %d
+  name                  = "job"
+  spark_version         = "4.0.1"
+  image                 = "spark:4.0.1"
+  main_application_file = "local:///opt/app/etl.py"
+  executor { memory = "${1024 + count.index}m" }
+}`, jobs))
+	for i := range jobs {
+		if got, want := plan.value(fmt.Sprintf("%s[%d]", theJob, i), "resolved.executor.heap_mib"), strconv.Itoa(1024+i); got != want {
+			t.Errorf("job %d has a heap of %s MiB, want %s", i, got, want)
+		}
+	}
+}
+
+func TestValueBeyondGRPCsDefaultLimitGetsTheProvidersOwnError(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, `
+resource "spark_application" "job" {
+  name                  = "job"
+  spark_version         = "4.0.1"
+  image                 = "spark:4.0.1"
+  main_application_file = "local:///opt/app/etl.py"
+  arguments             = [file("argument.txt")]
+}`)
+	w.writeFile("argument.txt", strings.Repeat("x", 5<<20))
+	w.plan().mustHave("error", "Job is too large to store")
 }
 
 func TestLogsAreWrittenWhenAskedFor(t *testing.T) {

@@ -18,6 +18,14 @@ type refreshed[M any] struct {
 	checked, resolved []finding.Finding
 }
 
+// validated is the same for a resource that is new or edited: what Kind.check made of it at validation, for its plan to go on from.
+type validated[M any] struct {
+	config tftypes.Value
+	model  *M
+	apis   []kube.API
+	report finding.Report
+}
+
 // note adds what was found to a report.
 func note(r *finding.Report, found []finding.Finding) {
 	for _, f := range found {
