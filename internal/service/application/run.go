@@ -60,18 +60,22 @@ func runKind() *lifecycle.Kind[run] {
 	}
 }
 
-// objects leaves in spec.suspend what the user asked for. For a queued job the real field is Kueue's:
-// jobrun and observeRun translate.
 func (m *run) objects(r *finding.Report) []lifecycle.Object {
 	m.goal(r)
 	m.uptime(r)
 	m.rendering = job.NewRendering(&m.Arguments, r)
+	return []lifecycle.Object{{API: kube.SparkApplications, Body: m.declared()}}
+}
+
+// declared leaves in spec.suspend what the user asked for. For a queued job the real field is Kueue's:
+// jobrun and observeRun translate.
+func (m *run) declared() *v1beta2.SparkApplication {
 	app := new(*m.rendering.Object)
 	app.Spec.Suspend = nil
 	if m.paused() {
 		app.Spec.Suspend = new(true)
 	}
-	return []lifecycle.Object{{API: kube.SparkApplications, Body: app}}
+	return app
 }
 
 func runArguments(prior *run, live lifecycle.Live) (*run, error) {

@@ -3,6 +3,7 @@ package application
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -39,9 +40,17 @@ func observeRun(ctx context.Context, c *kube.Client, m *run, live lifecycle.Live
 	if status.Finished() && m.paused() || !status.Finished() && status.Paused {
 		app.Spec.Suspend = new(true)
 	}
+	if !adopting && isSame(app, m.declared()) {
+		delete(live, kube.SparkApplications)
+		return nil
+	}
 	app.ManagedFields = nil
 	live[kube.SparkApplications], err = kube.From(kube.SparkApplications, app)
 	return err
+}
+
+func isSame(a, b *v1beta2.SparkApplication) bool {
+	return maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) && reflect.DeepEqual(&a.Spec, &b.Spec)
 }
 
 func (m *run) adopt(ctx context.Context, c *kube.Client, app *v1beta2.SparkApplication) error {

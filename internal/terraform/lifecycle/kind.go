@@ -60,7 +60,7 @@ type Kind[M any] struct {
 
 	// Observe runs at read before Arguments. It sets the computed attributes of m that come from the
 	// cluster, and may tidy the live objects. When adopting, m has only its name and namespace, and otherwise
-	// Objects has just run on it.
+	// Objects has just run on it, and it may drop a live object that it finds to be as rendered, which saves comparing the two.
 	Observe func(ctx context.Context, c *kube.Client, m *M, live Live, adopting bool) error
 	// CheckLive runs at the end of a refresh, to warn of what the cluster reports. Unlike a warning of Plan, that shows in a plan with no change.
 	CheckLive func(ctx context.Context, c *kube.Client, m *M, live Live, r *finding.Report)

@@ -52,14 +52,10 @@ func (x *managed[M]) read(ctx context.Context, state tftypes.Value, m *M, r *fin
 
 	var checked finding.Report
 	objects := x.check(m, &checked)
-	expected, err := toWire(m, objects)
-	if err != nil {
-		return state, err
-	}
-	if len(expected.Order) == 0 {
+	if len(objects) == 0 {
 		return x.complete(state, m), nil
 	}
-	tracked := slices.DeleteFunc(expected.Order, func(api kube.API) bool { return !partsOf(m).tracks(api) })
+	tracked := slices.DeleteFunc(apisOf(objects), func(api kube.API) bool { return !partsOf(m).tracks(api) })
 	live, err := x.fetch(ctx, x.client, addressOf(m), tracked, false)
 	if err != nil {
 		return state, err
@@ -74,7 +70,7 @@ func (x *managed[M]) read(ctx context.Context, state tftypes.Value, m *M, r *fin
 			return state, err
 		}
 	}
-	edited, drifted, err := x.drift(state, m, expected.Objects, live)
+	edited, drifted, err := x.drift(state, m, objects, live)
 	if err != nil {
 		return state, err
 	}
@@ -94,7 +90,15 @@ func (x *managed[M]) read(ctx context.Context, state tftypes.Value, m *M, r *fin
 }
 
 // drift moves into the state's arguments what others have changed in the live objects.
-func (x *managed[M]) drift(state tftypes.Value, m *M, expected, live Live) (edited tftypes.Value, drifted bool, err error) {
+func (x *managed[M]) drift(state tftypes.Value, m *M, objects []Object, live Live) (edited tftypes.Value, drifted bool, err error) {
+	if len(live) == 0 {
+		return state, false, nil
+	}
+	rendered, err := toWire(m, objects)
+	if err != nil {
+		return state, false, err
+	}
+	expected := rendered.Objects
 	// A lost object shows in `objects`, and is no edit of the arguments.
 	whole := maps.Clone(expected)
 	maps.Copy(whole, live)
