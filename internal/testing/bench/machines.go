@@ -31,7 +31,7 @@ func compareMachines(ctx context.Context, results *goals) error {
 	planWith := func(group string) func() *exec.Cmd {
 		return func() *exec.Cmd { return terraform.Command(ctx, "plan", "-no-color", "-var=node_class_group="+group) }
 	}
-	runs, err := inTurns(7, planWith("example.com"), planWith("karpenter.k8s.aws"))
+	runs, err := inTurns(planWith("example.com"), planWith("karpenter.k8s.aws"))
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func main() {
 		err = errors.New("the benchmark reads a provider's CPU time and memory from /proc; run it on Linux")
 	case *jobs > 0:
 		alone := &trial{contender: spark, jobs: *jobs}
-		if err = onCluster(ctx, func(ctx context.Context, b *bench) error { return b.runAll(ctx, alone) }); err == nil {
+		if err = onCluster(ctx, func(ctx context.Context, b *bench) error { return b.run(ctx, alone, nil) }); err == nil {
 			printTrials(alone)
 		}
 	default:

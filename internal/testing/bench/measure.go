@@ -12,10 +12,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
-const sampleInterval = 20 * time.Millisecond
+const (
+	sampleInterval = 20 * time.Millisecond
+	// pauseInterval is well below the minute or so for which a shared machine keeps one speed.
+	pauseInterval = 10 * time.Second
+	// turnRounds make the median ratio of two short commands good to a few hundredths.
+	turnRounds = 25
+)
 
 // measurement is one run of Terraform.
 type measurement struct {
@@ -37,8 +44,8 @@ func (m measurement) String() string {
 type turns [2][]measurement
 
 // inTurns runs two commands in turns, so that a change in the machine's speed falls on both.
-func inTurns(rounds int, firstCommand, secondCommand func() *exec.Cmd) (runs turns, err error) {
-	for range rounds {
+func inTurns(firstCommand, secondCommand func() *exec.Cmd) (runs turns, err error) {
+	for range turnRounds {
 		for i, command := range []func() *exec.Cmd{firstCommand, secondCommand} {
 			m, err := measure(command())
 			if err != nil {
@@ -82,20 +89,29 @@ func median[T cmp.Ordered](runs []measurement, of func(measurement) T) T {
 	return of(slices.SortedFunc(slices.Values(runs), func(a, b measurement) int { return cmp.Compare(of(a), of(b)) })[len(runs)/2])
 }
 
-func measure(command *exec.Cmd) (m measurement, err error) {
+func measure(command *exec.Cmd) (measurement, error) { return measurePausing(command, nil) }
+
+// measurePausing calls interlude, if there is one, after each pauseInterval of the command's own time. The command
+// and its providers stand still meanwhile, and that time does not count.
+func measurePausing(command *exec.Cmd, interlude func() error) (m measurement, err error) {
 	var problems bytes.Buffer
 	command.Stderr = &problems
-	start := time.Now()
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: interlude != nil}
+	start, nextPause := time.Now(), pauseInterval/2
 	if err := command.Start(); err != nil {
 		return m, err
 	}
 	// Until it is waited for, a process that has ended still shows all that its children used.
 	for ended := false; !ended; m.providerCPU, ended = childrenCPU(command.Process.Pid) {
 		m.peakKiB = max(m.peakKiB, providersPeakKiB(command.Process.Pid))
+		if paused := time.Now(); interlude != nil && err == nil && paused.Sub(start) >= nextPause {
+			err = whileStopped(command.Process.Pid, interlude)
+			start, nextPause = start.Add(time.Since(paused)), nextPause+pauseInterval
+		}
 		time.Sleep(sampleInterval)
 	}
 	m.elapsed = time.Since(start)
-	if err := command.Wait(); err != nil {
+	if err := errors.Join(err, command.Wait()); err != nil {
 		return m, fmt.Errorf("terraform %s: %w\n%s", command.Args[1], err, &problems)
 	}
 	if m.peakKiB == 0 {
@@ -103,6 +119,15 @@ func measure(command *exec.Cmd) (m measurement, err error) {
 	}
 	m.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	return m, nil
+}
+
+func whileStopped(group int, do func() error) error {
+	if err := syscall.Kill(-group, syscall.SIGSTOP); err != nil {
+		return err
+	}
+	// The cluster finishes what the command has asked of it.
+	time.Sleep(time.Second)
+	return errors.Join(do(), syscall.Kill(-group, syscall.SIGCONT))
 }
 
 func childrenCPU(pid int) (cpu time.Duration, ended bool) {

@@ -11,20 +11,30 @@ import (
 func (b *bench) comparePeer(ctx context.Context, results *goals) error {
 	ours, theirs := &trial{contender: spark, jobs: comparedJobs}, &trial{contender: manifest, jobs: comparedJobs}
 	single, fleet := &trial{contender: spark, jobs: 1}, &trial{contender: spark, jobs: fleetJobs}
-	// Our commands take seconds where the peer's take minutes, so one run of ours would show only the machine's speed of that moment.
-	if err := b.runAll(ctx, single, ours, ours, theirs, ours, ours, ours, fleet); err != nil {
+	// A command of seconds and one of minutes meet the same machine only if the first runs in the pauses of the second.
+	err := b.open(ctx, ours, func(reference *workbench) error {
+		if err := b.run(ctx, single, nil); err != nil {
+			return err
+		}
+		if err := b.run(ctx, theirs, reference, apply, emptyPlan); err != nil {
+			return err
+		}
+		return b.run(ctx, fleet, reference, firstPlan, apply, emptyPlan, destroy)
+	})
+	if err != nil {
 		return err
 	}
 	printTrials(single, ours, theirs, fleet)
+	printPauses(theirs, fleet)
 	if ours.fingerprint != theirs.fingerprint {
 		return errors.New("the two providers made different jobs, so their times cannot be compared; bring spark.tf and manifest.tf into line")
 	}
-	results.atLeast("Apply, times as fast as the peer", theirs.secondsPerJob(apply)/ours.secondsPerJob(apply), 20)
-	results.atLeast("No-change plan, times as fast as the peer", theirs.secondsPerJob(emptyPlan)/ours.secondsPerJob(emptyPlan), 30)
+	results.atLeast("Apply, times as fast as the peer", theirs.slowdown(apply), 20)
+	results.atLeast("No-change plan, times as fast as the peer", theirs.slowdown(emptyPlan), 30)
 	results.atMost("Peak memory, as a share of the peer's", float64(ours.peakKiB())/float64(theirs.peakKiB()), 1.0/3)
 	for i, p := range phases {
 		name := fmt.Sprintf("%s, time per job at %d against %d", p.name, fleet.jobs, ours.jobs)
-		results.atMost(name, fleet.secondsPerJob(phase(i))/ours.secondsPerJob(phase(i)), 1.25)
+		results.atMost(name, fleet.slowdown(phase(i)), 1.25)
 	}
 	return nil
 }
@@ -36,6 +46,26 @@ func (t *trial) peakKiB() (peak int64) {
 	return peak
 }
 
-func (t *trial) secondsPerJob(p phase) float64 {
-	return medians(t.measured[p]).elapsed.Seconds() / float64(t.jobs)
+// slowdown is the trial's time per job against that of the reference in its pauses.
+func (t *trial) slowdown(p phase) float64 {
+	return medians(t.measured[p]).elapsed.Seconds() / float64(t.jobs) / (meanSeconds(t.beside[p]) / comparedJobs)
+}
+
+// meanSeconds is no median, because the long command that it is set against adds up the fast moments and the slow ones.
+func meanSeconds(runs []measurement) (mean float64) {
+	for _, m := range runs {
+		mean += m.elapsed.Seconds() / float64(len(runs))
+	}
+	return mean
+}
+
+func printPauses(trials ...*trial) {
+	fmt.Printf("\n| In the pauses of | Jobs | Command | Runs of this provider at %d jobs | Their mean time |\n|---|--:|---|--:|--:|\n", comparedJobs)
+	for _, t := range trials {
+		for p, runs := range t.beside {
+			if len(runs) > 0 {
+				fmt.Printf("| `%s` | %d | %s | %d | %.2f s |\n", t.resource, t.jobs, phases[p].name, len(runs), meanSeconds(runs))
+			}
+		}
+	}
 }

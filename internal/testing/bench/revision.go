@@ -38,7 +38,7 @@ func (b *bench) compareRevision(ctx context.Context, revision string, results *g
 	fmt.Fprintf(os.Stderr, "This checkout and %s, %d jobs: %s\n", revision, comparedJobs, phases[emptyPlan].name)
 	return withJobs(earlier, func(planThen func() *exec.Cmd) error {
 		return withJobs(b.ours, func(planNow func() *exec.Cmd) error {
-			runs, err := inTurns(15, planThen, planNow)
+			runs, err := inTurns(planThen, planNow)
 			if err != nil {
 				return err
 			}

@@ -64,6 +64,8 @@ type trial struct {
 	contender
 	jobs     int
 	measured [len(phases)][]measurement
+	// beside holds the reference's runs of a phase that were made in the pauses of this trial's.
+	beside [len(phases)][]measurement
 	// fingerprint stands for what the first job would run.
 	fingerprint string
 }
@@ -110,15 +112,6 @@ func (b *bench) close() {
 	_ = os.RemoveAll(b.dir)
 }
 
-func (b *bench) runAll(ctx context.Context, trials ...*trial) error {
-	for _, t := range trials {
-		if err := b.run(ctx, t); err != nil {
-			return fmt.Errorf("%s at %d jobs: %w", t.resource, t.jobs, err)
-		}
-	}
-	return nil
-}
-
 func printTrials(trials ...*trial) {
 	fmt.Println("\n| Resource | Jobs | Command | " + measurementHeading + " | API requests |\n|---|--:|---|--:|--:|--:|--:|--:|")
 	for _, t := range trials {
@@ -127,27 +120,6 @@ func printTrials(trials ...*trial) {
 			fmt.Printf("| `%s` | %d | %s | %s | %d |\n", t.resource, t.jobs, phases[i].name, m, m.requests)
 		}
 	}
-}
-
-func (b *bench) run(ctx context.Context, t *trial) error {
-	return b.withWorkspace(ctx, t, []string{b.ours, b.theirs}, func(terraform *workspace.Workspace, namespace string) error {
-		for i, p := range phases {
-			fmt.Fprintf(os.Stderr, "%s, %d jobs: %s\n", t.resource, t.jobs, p.name)
-			b.proxy.Reset()
-			m, err := measure(phase(i).command(ctx, terraform))
-			if err != nil {
-				return err
-			}
-			m.requests = len(b.proxy.Requests())
-			t.measured[i] = append(t.measured[i], m)
-			if phase(i) == apply {
-				if err := b.settle(ctx, t, namespace); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
 }
 
 // withWorkspace gives a trial a namespace, a state and a workspace of its own.
