@@ -112,7 +112,7 @@ record-settings:
 # The git revision to compare with. This one is release 0.1.
 REVISION ?= 49d6c37
 
-# About twenty minutes, most of them hashicorp/kubernetes'. BENCHARGS='-only revision' makes one comparison, and
+# About 25 minutes. BENCHARGS='-only revision' makes one comparison, and
 # BENCHARGS='-jobs 100' times this provider alone.
 bench:
 	$(if $(BENCHARGS),,go test ./internal/provider -run '^$$' -bench Forecast)
