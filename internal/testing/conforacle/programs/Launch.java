@@ -39,11 +39,15 @@ public final class Launch {
   private final EchoServer server = new EchoServer();
   private final KubernetesClient client;
 
-  /** This must come before anything loads ConfigEntry. */
+  /** This must come before anything loads ConfigEntry or SparkEnv. */
   Launch() throws Exception {
     CtClass entry = ClassPool.getDefault().get("org.apache.spark.internal.config.ConfigEntry");
     entry.getDeclaredMethod("readString").insertBefore("Launch.noteRead(key());");
     entry.toClass(ConfigProvider.class);
+    // A context that stops itself in the background would clear the environment of the next start.
+    CtClass environment = ClassPool.getDefault().get("org.apache.spark.SparkEnv$");
+    environment.getDeclaredMethod("set").insertBefore("if (!Launch.onMainThread()) return;");
+    environment.toClass(SparkConf.class);
 
     trapExits();
     System.setProperty("kubernetes.disable.autoConfig", "true");
@@ -70,9 +74,13 @@ public final class Launch {
     });
   }
 
+  public static boolean onMainThread() {
+    return Thread.currentThread() == MAIN;
+  }
+
   /** What another thread reads may fail without stopping the job. */
   public static void noteRead(String key) {
-    if (Thread.currentThread() == MAIN) {
+    if (onMainThread()) {
       reads.add(key);
     }
   }
